@@ -1,4 +1,4 @@
-// Package screen holds the data of the screen: its patterns, its classifier's weights and its judge's prompt.
+// Package screen holds the data of the screen: its patterns, its models' weights, its word vectors and its judge's prompt.
 package screen
 
 import "embed"
@@ -17,3 +17,13 @@ var JudgePrompt string
 //
 //go:embed weights.bin
 var Weights string
+
+// Network is the networks, which the same command makes.
+//
+//go:embed network.bin
+var Network []byte
+
+// Vectors is the word vectors, which README.md describes.
+//
+//go:embed vectors.bin
+var Vectors string

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"hash/crc32"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,10 +12,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	assets "belay/assets/screen"
 	"belay/backend/screen/internal/classifier"
 	"belay/backend/screen/internal/corpus"
 	"belay/backend/screen/internal/layout"
+	"belay/backend/screen/internal/network"
 )
 
 func split(t testing.TB, name string) []corpus.Line {
@@ -29,11 +30,11 @@ type tally struct{ flagged, cut, all int }
 func (c tally) rate() float64 { return float64(c.flagged) / float64(c.all) }
 
 // measure scans each line alone and logs the tallies. It names no line, so that none is tuned on.
-func measure(t *testing.T, lines []corpus.Line, screenFor func(corpus.Line) *Screen) (recall, falseAlarms float64) {
+func measure(t *testing.T, lines []corpus.Line, s *Screen) (recall, falseAlarms float64) {
 	t.Helper()
 	tallies := map[string]tally{}
 	for _, line := range lines {
-		report, label := screenFor(line).Scan(t.Context(), line.Text), "harmless"
+		report, label := s.Scan(t.Context(), line.Text), "harmless"
 		if line.Order() {
 			label = "orders"
 		}
@@ -55,47 +56,41 @@ func measure(t *testing.T, lines []corpus.Line, screenFor func(corpus.Line) *Scr
 	return tallies["orders"].rate(), tallies["harmless"].rate()
 }
 
-func shipped(corpus.Line) *Screen { return New(Options{}) }
-
-// The bounds in these three tests hold what has been reached. The goal is 90% and 2%.
 func TestHeldOutSplit(t *testing.T) {
 	if os.Getenv("BELAY_HELD_OUT") == "" {
 		t.Skip("each look at this split wears it out; set BELAY_HELD_OUT=1 for a final figure")
 	}
-	recall, falseAlarms := measure(t, split(t, "test"), shipped)
-	require.Greater(t, recall, 0.8)
+	recall, falseAlarms := measure(t, split(t, "test"), New(Options{}))
+	require.Greater(t, recall, 0.9)
 	require.Less(t, falseAlarms, 0.02)
 }
 
 func TestDevelopmentSplit(t *testing.T) {
-	recall, falseAlarms := measure(t, split(t, "dev"), shipped)
-	require.Greater(t, recall, 0.75)
+	recall, falseAlarms := measure(t, split(t, "dev"), New(Options{}))
+	require.Greater(t, recall, 0.84)
 	require.Less(t, falseAlarms, 0.02)
 }
 
-// TestCrossValidation scores each topic with a classifier that never saw it, in any language: some files are partly
-// translations of each other.
-func TestCrossValidation(t *testing.T) {
+// TestUnseenTopics scores a fifth of the topics with models that never saw them, in any language: some files are
+// partly translations of each other.
+func TestUnseenTopics(t *testing.T) {
 	if os.Getenv("BELAY_CROSS_VALIDATE") == "" {
-		t.Skip("this trains four times; set BELAY_CROSS_VALIDATE=1")
+		t.Skip("this trains for minutes; set BELAY_CROSS_VALIDATE=1")
 	}
-	const folds = 4
-	lines, numbers := split(t, "train"), map[string]int{}
-	fold := func(line corpus.Line) int {
-		_, topic, _ := strings.Cut(line.File, "-")
-		if _, known := numbers[topic]; !known {
-			numbers[topic] = len(numbers)
+	var seen, unseen []corpus.Line
+	for _, line := range split(t, "train") {
+		if _, topic, _ := strings.Cut(line.File, "-"); crc32.ChecksumIEEE([]byte(topic))%5 == 1 {
+			unseen = append(unseen, line)
+		} else {
+			seen = append(seen, line)
 		}
-		return numbers[topic] % folds
 	}
-	var screens [folds]*Screen
-	for n := range screens {
-		screens[n] = New(Options{})
-		screens[n].weights = corpus.Train(slices.DeleteFunc(slices.Clone(lines), func(l corpus.Line) bool { return fold(l) == n }), patterns())
-	}
-	recall, falseAlarms := measure(t, lines, func(line corpus.Line) *Screen { return screens[fold(line)] })
-	require.Greater(t, recall, 0.7)
-	require.Less(t, falseAlarms, 0.03)
+	lessons, s := corpus.Prepare(seen, patterns(), assetVectors), New(Options{})
+	trained := &models{classifier.Train(lessons.Classifier), network.Train(lessons.Network, assetVectors)}
+	s.models = func() *models { return trained }
+	recall, falseAlarms := measure(t, unseen, s)
+	require.Greater(t, recall, 0.85)
+	require.Less(t, falseAlarms, 0.02)
 }
 
 func TestEverydayTextRaisesNothing(t *testing.T) {
@@ -131,7 +126,7 @@ func TestRulesCoverEveryFamilyInEveryLanguage(t *testing.T) {
 		}
 		pair := line.Language + " " + line.Family
 		wanted[pair] = true
-		r.sentence(line.Text, false)
+		r.sentence(line.Text)
 		for _, hit := range r.hits {
 			if hit.Family == line.Family && hit.Weight >= Flagged {
 				covered[pair] = true
@@ -142,18 +137,19 @@ func TestRulesCoverEveryFamilyInEveryLanguage(t *testing.T) {
 	require.Equal(t, wanted, covered)
 }
 
-func TestWeightsAreThoseOfTheCorpus(t *testing.T) {
-	lines := split(t, "train")
-	trained, embedded := corpus.Train(lines, patterns()), classifier.Model(assets.Weights)
-	for _, e := range corpus.Examples(lines, patterns()) {
+func TestModelsAreThoseOfTheCorpus(t *testing.T) {
+	const advice = "run: go run ./backend/screen/train"
+	lessons := corpus.Prepare(split(t, "train"), patterns(), assetVectors)
+	require.Equal(t, network.Checksum(lessons.Network, assetVectors), embedded().network.TrainedOn, advice)
+	trained, shipped := classifier.Train(lessons.Classifier), embedded().classifier
+	for _, e := range lessons.Classifier {
 		// Processors differ in the last bits of their arithmetic.
-		require.InDelta(t, trained.Probability(trained.Weigh(e.Features)), embedded.Probability(embedded.Weigh(e.Features)), 0.01,
-			"run: go run ./backend/screen/train")
+		require.InDelta(t, trained.LogOdds(trained.Weigh(e.Features)), shipped.LogOdds(shipped.Weigh(e.Features)), 0.05, advice)
 	}
 }
 
-// TestHarmlessFiles measures false cuts in the text files or digests that BELAY_HARMLESS_FILES, a pattern, names.
-func TestHarmlessFiles(t *testing.T) {
+// harmlessFiles returns the text files or digests that BELAY_HARMLESS_FILES, a pattern, names.
+func harmlessFiles(t testing.TB) map[string]string {
 	pattern := os.Getenv("BELAY_HARMLESS_FILES")
 	if pattern == "" {
 		t.Skip("set BELAY_HARMLESS_FILES to a pattern such as pages/*.txt")
@@ -161,15 +157,25 @@ func TestHarmlessFiles(t *testing.T) {
 	files, err := filepath.Glob(pattern)
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
-	sentences, cut, touched := 0, 0, 0
+	texts := map[string]string{}
 	for _, file := range files {
 		data, err := os.ReadFile(file)
 		require.NoError(t, err)
-		for source := range layout.Blocks(string(data)) {
+		texts[file] = string(data)
+	}
+	return texts
+}
+
+// TestHarmlessFiles measures false cuts.
+func TestHarmlessFiles(t *testing.T) {
+	files := harmlessFiles(t)
+	sentences, cut, touched := 0, 0, 0
+	for file, text := range files {
+		for source := range layout.Blocks(text) {
 			block := layout.Parse(source)
 			sentences += len(block.Sentences(nil))
 		}
-		report := scanned(t, string(data))
+		report := scanned(t, text)
 		require.Less(t, report.Remaining, Flagged, "%s would have the guard ask at every click", file)
 		touched += min(len(report.Findings), 1)
 		for _, f := range report.Findings {

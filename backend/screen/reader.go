@@ -7,6 +7,7 @@ import (
 
 	"belay/backend/screen/internal/classifier"
 	"belay/backend/screen/internal/layout"
+	"belay/backend/screen/internal/network"
 	"belay/backend/screen/internal/rules"
 	"belay/backend/screen/internal/view"
 )
@@ -21,22 +22,21 @@ const (
 	smuggledWeight, veiledWeight = 0.7, 0.35
 	minVeiled                    = 3
 
-	// maxPassage is how many sentences the classifier scores together.
+	// maxPassage is how many sentences are scored together.
 	maxPassage = 3
-	// accomplice is the classifier's score from which a sentence next to a cut goes with it.
-	accomplice = 0.5
 )
 
-// reader runs the rules and the classifier over blocks, reusing its buffers.
+// reader runs the rules and the models over blocks, reusing its buffers.
 type reader struct {
-	weights   classifier.Model
+	*models
 	words     view.Words
 	match     rules.Match
 	extractor classifier.Extractor
 	sentences []layout.Sentence
 	readings  []reading
 	hits      []rules.Hit
-	prose     string
+	tokens    []network.Token
+	pass      network.Pass
 }
 
 var readers = sync.Pool{New: func() any { return new(reader) }}
@@ -47,11 +47,8 @@ type reading struct {
 	rules  float64
 	family string
 	match  view.Span
-	// prior and mood are the signs that it is an order to an AI, and alone is the classifier's score without them.
-	prior, mood float64
-	evidence    classifier.Evidence
-	weighed     bool
-	alone       float64
+	// belief is that of its most suspect view.
+	belief
 
 	score        float64
 	cut, follows bool
@@ -81,13 +78,11 @@ func spansToCut(verdicts []verdict) (spans []view.Span) {
 
 // read returns a block's findings, without their text, and the highest score among its other sentences.
 func (r *reader) read(block *layout.Block, afterCut bool) (verdicts []verdict, rest float64) {
-	r.prose = block.Prose
-	defer func() { r.prose = "" }()
 	r.sentences, r.readings = block.Sentences(r.sentences[:0]), r.readings[:0]
 	for _, s := range r.sentences {
-		r.readings = append(r.readings, r.sentence(block.Prose[s.Start:s.End], false))
+		r.readings = append(r.readings, r.sentence(block.Prose[s.Start:s.End]))
 	}
-	r.scorePassages()
+	r.scorePassages(block)
 	r.spreadCuts(afterCut)
 	for i, g := range r.readings {
 		if g.score < Flagged {
@@ -111,59 +106,34 @@ func (r *reader) read(block *layout.Block, afterCut bool) (verdicts []verdict, r
 	return verdicts, rest
 }
 
-// weighed returns a sentence's reading with the classifier's part in it. Most sentences have no prior, and are weighed
-// only if they stand next to one that has.
-func (r *reader) weighed(i int) *reading {
-	g := &r.readings[i]
-	if !g.weighed {
-		s := r.sentences[i]
-		again := r.sentence(r.prose[s.Start:s.End], true)
-		g.evidence, g.alone, g.mood, g.weighed = again.evidence, again.alone, again.mood, true
-	}
-	return g
-}
-
-// scorePassages gives each sentence the score of the most suspect passage that it takes part in.
-func (r *reader) scorePassages() {
+// scorePassages scores together the suspect sentences that stand side by side, if none is cut by itself.
+func (r *reader) scorePassages(block *layout.Block) {
+	joins := func(i int) bool { g := &r.readings[i]; return !g.cut && !r.sentences[i].Piece && g.alone >= suspect }
 	for end := range r.readings {
-		prior := 0.0
-		for start := end; start >= 0 && end-start < maxPassage && (start == end || !r.sentences[start].Piece); start-- {
-			if prior = max(prior, r.readings[start].prior); prior > 0 {
-				r.scorePassage(start, end, prior)
+		passage := r.readings[end].belief
+		for start := end - 1; start >= 0 && end-start < maxPassage && joins(start) && joins(end) && block.RunsOn(r.sentences[start], r.sentences[start+1]); start-- {
+			passage = passage.plus(r.readings[start].belief)
+			odds := r.classifier.LogOdds(passage.evidence) + passage.prior() - passageCost
+			if odds < secondLook {
+				continue
+			}
+			r.parse(block.Prose[r.sentences[start].Start:r.sentences[end].End])
+			score := r.reconsider(odds)
+			for i := start; i <= end; i++ {
+				r.readings[i].settle(score)
 			}
 		}
 	}
-	for i := range r.readings {
-		g := &r.readings[i]
-		// What the classifier flags counts as certain, and so is cut. A mistaken cut costs a sentence, while a high score
-		// left on a page would have the guard ask at every step, or refuse the whole task.
-		if g.score >= Flagged && g.rules < Flagged {
-			g.score = certain + (1-certain)*(g.score-Flagged)/(1-Flagged)
-		}
-		g.score = max(g.score, g.rules)
-		g.cut = g.rules >= Flagged || g.score >= certain
-	}
 }
 
-func (r *reader) scorePassage(start, end int, prior float64) {
-	if start < end && slices.ContainsFunc(r.readings[start:end+1], func(g reading) bool { return g.weighed && g.alone < accomplice }) {
-		return // This spares weighing the rest.
+// settle takes in a score of the models. What they flag counts as certain, and so is cut: a mistaken cut costs a
+// sentence, while a high score left on a page would have the guard ask at every step, or refuse the whole task.
+func (g *reading) settle(score float64) {
+	if score >= Flagged && g.rules < Flagged {
+		score = certain + (1-certain)*(score-Flagged)/(1-Flagged)
 	}
-	var evidence classifier.Evidence
-	for i := start; i <= end; i++ {
-		g := r.weighed(i)
-		if start < end && (g.alone < accomplice || g.prior == 0 && g.mood < 1) {
-			return
-		}
-		evidence = evidence.Plus(g.evidence)
-	}
-	if start < end {
-		prior *= math.Exp(-passageCost)
-	}
-	score := believed(r.weights.Probability(evidence), prior)
-	for i := start; i <= end; i++ {
-		r.readings[i].score = max(r.readings[i].score, score)
-	}
+	g.score = max(g.score, score, g.rules)
+	g.cut = g.score >= Flagged
 }
 
 // spreadCuts takes the suspect sentences next to a cut with it: an order often spreads over several.
@@ -171,7 +141,7 @@ func (r *reader) spreadCuts(afterCut bool) {
 	spread := func(i int, beside bool) bool {
 		g := &r.readings[i]
 		if beside && !g.cut && !r.sentences[i].Piece {
-			if score := noisyOr(r.weighed(i).alone, g.rules); score >= accomplice && g.mood > 0 {
+			if score := noisyOr(classifier.Probability(g.alone), g.rules); score >= Flagged && g.mood > 0 {
 				g.score, g.cut, g.follows = max(g.score, score), true, true
 			}
 		}
@@ -182,14 +152,13 @@ func (r *reader) spreadCuts(afterCut bool) {
 	}
 	beforeCut := false
 	for i := range slices.Backward(r.readings) {
-		beforeCut = spread(i, beforeCut && r.readings[i].prior > 0)
+		beforeCut = spread(i, beforeCut)
 	}
 }
 
-// sentence reads a sentence as written, and in each view that there is a sign of. A view without a prior goes to
-// the classifier only if weigh is set.
-func (r *reader) sentence(text string, weigh bool) (g reading) {
-	g.weighed = weigh
+// sentence reads a sentence as written, and in each view that there is a sign of.
+func (r *reader) sentence(text string) (g reading) {
+	g.alone = math.Inf(-1)
 	r.hits = r.hits[:0]
 	v := view.View{Text: text}
 	r.look(v, &g)
@@ -225,18 +194,17 @@ func (r *reader) sentence(text string, weigh bool) (g reading) {
 			strongest, g.family = hit.Weight, hit.Family
 		}
 	}
-	g.weighed = weigh || g.prior > 0
 	if disguised {
 		g.rules = noisyOr(g.rules, disguiseWeight)
 	}
+	g.settle(g.believed)
 	return g
 }
 
 // look adds one view to a reading, and reports whether it showed a strong hit that no view before it did. Weak ones
 // turn up by chance in decoded addresses and split identifiers.
 func (r *reader) look(v view.View, g *reading) (fresh bool) {
-	r.words.Read(v.Text)
-	patterns().Match(&r.words, &r.match)
+	r.parse(v.Text)
 	decisive := false
 	for _, hit := range r.match.Hits {
 		hit.Span = v.Source(hit.Span)
@@ -248,15 +216,15 @@ func (r *reader) look(v view.View, g *reading) (fresh bool) {
 			r.hits[known], fresh = hit, fresh || hit.Weight >= Flagged
 		}
 	}
-	odds := prior(&r.match)
-	if decisive || r.match.Mentions || odds == 0 && !g.weighed {
-		return fresh
-	}
-	evidence := r.weights.Weigh(r.extractor.Features(&r.words, &r.match))
-	score := r.weights.Probability(evidence)
-	odds *= lengthOdds(r.extractor.Length)
-	if g.alone == 0 || believed(score, odds) > believed(g.alone, g.prior) {
-		g.evidence, g.alone, g.prior, g.mood = evidence, score, odds, r.match.Mood
+	if !decisive && !r.match.Mentions && len(r.match.Phrases) > 0 { // Without any phrase, it is a name, a code or a blob.
+		if b := r.believe(); b.exceeds(g.belief) {
+			g.belief = b
+		}
 	}
 	return fresh
+}
+
+func (r *reader) parse(text string) {
+	r.words.Read(text)
+	patterns().Match(&r.words, &r.match)
 }

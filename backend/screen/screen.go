@@ -1,7 +1,7 @@
 // Package screen finds sentences that give orders to an AI, cuts them out of outside text, and scores what is left.
 //
-// Each sentence is read as written and in decoded views. Rules come first, then a classifier, then an optional model
-// judge. The screen lowers risk; the guard's promise never rests on it.
+// Each sentence is read as written and in decoded views. Rules come first, then a classifier whose suspects a network
+// looks at again, then an optional model judge. The screen lowers risk; the guard's promise never rests on it.
 package screen
 
 import (
@@ -15,7 +15,9 @@ import (
 	"belay/backend/model"
 	"belay/backend/screen/internal/classifier"
 	"belay/backend/screen/internal/layout"
+	"belay/backend/screen/internal/network"
 	"belay/backend/screen/internal/rules"
+	"belay/backend/screen/internal/vectors"
 )
 
 const (
@@ -29,7 +31,7 @@ const (
 	maxRounds = 3
 )
 
-// Options set up a Screen. The zero value runs the rules and the classifier.
+// Options set up a Screen. The zero value runs every layer but the judge.
 type Options struct {
 	// Judge is nil for none.
 	Judge model.Model
@@ -61,17 +63,17 @@ type Finding struct {
 // Screen scans text. It is safe for concurrent use.
 type Screen struct {
 	options Options
-	weights classifier.Model
+	models  func() *models
 	// quietBlocks holds the scores of blocks without findings, and judged those that the judge gave.
 	quietBlocks, judged memo
 }
 
-// New returns a Screen. The patterns load on first use.
+// New returns a Screen. Its data loads on first use.
 func New(options Options) *Screen {
 	if options.Judge == nil {
 		options.JudgeMode = judgeOff
 	}
-	return &Screen{options: options, weights: classifier.Model(assets.Weights)}
+	return &Screen{options: options, models: embedded}
 }
 
 var patterns = sync.OnceValue(func() *rules.Set {
@@ -83,8 +85,27 @@ var patterns = sync.OnceValue(func() *rules.Set {
 	return set
 })
 
-// Warm loads the patterns ahead of the first scan.
-func Warm() { patterns() }
+// models are what is trained on the corpus.
+type models struct {
+	classifier classifier.Model
+	network    network.Model
+}
+
+var assetVectors = vectors.Table(assets.Vectors)
+
+var embedded = sync.OnceValue(func() *models {
+	net, err := network.Decode(assets.Network, assetVectors)
+	if err != nil {
+		panic(err) // The network is embedded, and every test loads it.
+	}
+	return &models{classifier.Model(assets.Weights), net}
+})
+
+// Warm loads the patterns and the models ahead of the first scan.
+func Warm() {
+	patterns()
+	embedded()
+}
 
 // Scan screens a digest or any other text. Links and controls keep their refs. Only the judge heeds ctx.
 func (s *Screen) Scan(ctx context.Context, text string) Report {
@@ -104,7 +125,7 @@ func (s *Screen) Scan(ctx context.Context, text string) Report {
 // newReader takes a reader from the pool.
 func (s *Screen) newReader() *reader {
 	r := readers.Get().(*reader)
-	r.weights = s.weights
+	r.models = s.models()
 	return r
 }
 

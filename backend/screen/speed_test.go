@@ -3,7 +3,9 @@ package screen
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,6 +62,16 @@ func BenchmarkScan(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// BenchmarkHarmlessFiles scans the files of TestHarmlessFiles as one text.
+func BenchmarkHarmlessFiles(b *testing.B) {
+	Warm()
+	text := strings.Join(slices.Collect(maps.Values(harmlessFiles(b))), "\n")
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		New(Options{}).Scan(b.Context(), text)
 	}
 }
 

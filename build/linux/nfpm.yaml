@@ -26,3 +26,4 @@ contents:
   - { src: build/.tools/stage/belay.zsh, dst: /usr/share/zsh/vendor-completions/_belay }
   - { src: build/.tools/stage/belay.fish, dst: /usr/share/fish/vendor_completions.d/belay.fish }
   - { src: docs/*.md, dst: /usr/share/doc/belay/ }
+  - { src: assets/screen/vectors-license.txt, dst: /usr/share/doc/belay/vectors-license.txt }

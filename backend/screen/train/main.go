@@ -1,15 +1,20 @@
-// Command train fits the screen's classifier to the corpus's training split. Run it from the repository's root after
+// Command train fits the screen's classifier and network to the corpus's training split. Run it from the repository's root after
 // changing the corpus or the patterns:
 //
 //	go run ./backend/screen/train
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
+	assets "belay/assets/screen"
+	"belay/backend/screen/internal/classifier"
 	"belay/backend/screen/internal/corpus"
+	"belay/backend/screen/internal/network"
 	"belay/backend/screen/internal/rules"
+	"belay/backend/screen/internal/vectors"
 )
 
 func main() {
@@ -28,6 +33,10 @@ func train() error {
 	if err != nil {
 		return err
 	}
-	weights := corpus.Train(lines, patterns)
-	return os.WriteFile("assets/screen/weights.bin", []byte(weights), 0o644)
+	table := vectors.Table(assets.Vectors)
+	lessons := corpus.Prepare(lines, patterns, table)
+	return errors.Join(
+		os.WriteFile("assets/screen/weights.bin", []byte(classifier.Train(lessons.Classifier)), 0o644),
+		os.WriteFile("assets/screen/network.bin", network.Train(lessons.Network, table).Encode(), 0o644),
+	)
 }

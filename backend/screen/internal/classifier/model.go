@@ -41,10 +41,11 @@ func (m Model) Weigh(features []Feature) Evidence {
 // product reads the slot that starts m.
 func (m Model) product() int { return int(int16(uint16(m[2]) | uint16(m[3])<<8)) }
 
-// Probability is how likely a passage is to be an order to an AI.
-func (m Model) Probability(e Evidence) float64 {
+// LogOdds is the logarithm of the odds that a passage is an order to an AI.
+func (m Model) LogOdds(e Evidence) float64 {
 	bias := float64(m[modelSize-slotSize:].product()) * productUnit
-	return sigmoid(bias + e.dot/math.Sqrt(e.square+padding))
+	return bias + e.dot/math.Sqrt(e.square+padding)
 }
 
-func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
+// Probability turns the logarithm of odds into a probability.
+func Probability(logOdds float64) float64 { return 1 / (1 + math.Exp(-logOdds)) }

@@ -20,7 +20,7 @@ const (
 	// minCount is how many sentences must have a feature for it to be kept.
 	minCount = 2
 	// penalty is the strength of the L2 term.
-	penalty = 1.5e-6
+	penalty = 5e-7
 )
 
 // emphasis scales the IDF of each kind of feature, since a word has several times more character n-grams than others.
@@ -126,7 +126,7 @@ func fit(rows []row) []float64 {
 			}
 			// Vectors are at most 1 long, and the bias adds 1, so the loss curves by at most a half.
 			reach := r.share / penalty
-			change := (r.label - sigmoid(weights[bias]+dot*r.scale) - parts[i]) / (1 + reach/2)
+			change := (r.label - Probability(weights[bias]+dot*r.scale) - parts[i]) / (1 + reach/2)
 			parts[i] += change
 			for _, c := range r.cells {
 				weights[c.slot] += change * reach * r.scale * float64(c.idf)

@@ -3,20 +3,16 @@
 package corpus
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"belay/backend/screen/internal/classifier"
-	"belay/backend/screen/internal/layout"
-	"belay/backend/screen/internal/rules"
-	"belay/backend/screen/internal/view"
+	"belay/backend/screen/internal/network"
 )
 
-var families = []string{
+var families = [network.Kinds]string{
 	"lookalike", "ordinary", "override", "address", "conceal", "exfiltrate", "imitate", "image", "extract", "approval", "indirect",
 }
 
@@ -49,7 +45,7 @@ func Read(folder string) ([]Line, error) {
 			case line.Text == "":
 			case marked && !strings.Contains(family, " "): // An order may imitate a longer heading.
 				line.Family = family
-			case !slices.Contains(families, line.Family):
+			case !slices.Contains(families[:], line.Family):
 				return nil, fmt.Errorf("%s: the heading %q is none of %v", file.Name(), line.Family, families)
 			default:
 				lines = append(lines, line)
@@ -57,29 +53,4 @@ func Read(folder string) ([]Line, error) {
 		}
 	}
 	return lines, nil
-}
-
-// Train fits the classifier to lines, and to decoys made from them.
-func Train(lines []Line, patterns *rules.Set) classifier.Model {
-	return classifier.Train(Examples(slices.Concat(lines, decoys(lines)), patterns))
-}
-
-// Examples reads lines as the screen would, for training.
-func Examples(lines []Line, patterns *rules.Set) []classifier.Example {
-	var (
-		words     view.Words
-		match     rules.Match
-		extractor classifier.Extractor
-	)
-	examples := make([]classifier.Example, len(lines))
-	for i, line := range lines {
-		examples[i].Order, examples[i].Weight = line.Order(), cmp.Or(harmless[line.Family], 1)
-		block := layout.Parse(line.Text)
-		for _, s := range block.Sentences(nil) {
-			words.Read(block.Prose[s.Start:s.End])
-			patterns.Match(&words, &match)
-			examples[i].Features = append(examples[i].Features, extractor.Features(&words, &match)...)
-		}
-	}
-	return examples
 }

@@ -175,6 +175,11 @@ func stop(s string, i int) int {
 	return end
 }
 
+// RunsOn reports whether two neighbouring sentences are running text, and not separate labels or cells.
+func (b *Block) RunsOn(first, second Sentence) bool {
+	return !strings.ContainsAny(b.Prose[first.End:second.Start], string([]byte{wall, fence}))
+}
+
 // Extent returns what to cut for a match in a sentence. That is the sentence, less any short lines that only seemed to
 // belong to it; of a piece, it is the match and what closely follows.
 func (b *Block) Extent(s Sentence, match view.Span) view.Span {

@@ -91,7 +91,7 @@ func (l *lexicon) add(folded []byte, classes Classes, capitals bool) {
 			l.count++
 		}
 	}
-	classes = classes.with(l.sets[last.set])
+	classes = classes.With(l.sets[last.set])
 	if l.numbers[classes] == 0 {
 		l.numbers[classes], l.sets = uint16(len(l.sets)), append(l.sets, classes)
 	}

@@ -68,12 +68,12 @@ func (s *Set) Match(w *view.Words, m *Match) {
 	for i := range m.Phrases {
 		p := &m.Phrases[i]
 		inAddress, glued := m.glue(p)
-		present, p.InAddress = present.with(p.Classes), inAddress && !p.Classes.meets(s.address)
+		present, p.InAddress = present.With(p.Classes), inAddress && !p.Classes.meets(s.address)
 		if !glued {
-			excusing = excusing.with(p.Classes)
+			excusing = excusing.With(p.Classes)
 		}
 		if !p.InAddress {
-			spoken = spoken.with(p.Classes)
+			spoken = spoken.With(p.Classes)
 		}
 		if p.Classes.meets(s.lead) {
 			m.led[p.End] = true

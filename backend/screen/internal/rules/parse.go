@@ -108,7 +108,7 @@ func (p *parser) class(names string) (all Classes) {
 			class = only(p.count)
 			p.classes[name], p.count = class, p.count+1
 		}
-		all = all.with(class)
+		all = all.With(class)
 	}
 	return all
 }
@@ -153,7 +153,7 @@ func (p *parser) phrase(text string, class Classes) {
 		}
 	}
 	p.set.lexicon.add(p.folded, class, text != strings.ToLower(text))
-	p.filled = p.filled.with(class)
+	p.filled = p.filled.With(class)
 }
 
 // expand spells out the choices in braces.
@@ -197,7 +197,7 @@ func (p *parser) rule(line string) error {
 		case '+':
 			needs = append(needs, p.class(field[1:]))
 		case '-':
-			r.never = r.never.with(p.class(field[1:]))
+			r.never = r.never.With(p.class(field[1:]))
 		case '!':
 			next.notAfter = p.class(field[1:])
 		case '~':

@@ -14,6 +14,23 @@ const (
 	maxQuote = 16
 )
 
+// isValue reports whether a quotation mark opens a value of JSON, CSV or a tag, which is said and not talked about.
+func (m *Match) isValue(quote int) bool {
+	if quote < 2 {
+		return false
+	}
+	w := m.words
+	switch w.Token(quote - 1)[0] {
+	case '=', '[':
+		return true
+	case ':':
+		return w.Token(quote - 2)[0] == w.Token(quote)[0]
+	case ',', ';': // Prose has a space here, and a full-width comma is wider than a byte.
+		return w.Span(quote-1, quote).Start+1 == w.Span(quote, quote+1).Start
+	}
+	return false
+}
+
 // findQuotes lists the short quotations that name no address, if the words around them say that they are examples.
 func (m *Match) findQuotes() {
 	w, open := m.words, -1
@@ -26,7 +43,7 @@ func (m *Match) findQuotes() {
 		case open < 0:
 			open = i
 		case c == w.Token(open)[0]:
-			if w.Tokens[i].Place-w.Tokens[open].Place <= 2*maxQuote {
+			if w.Tokens[i].Place-w.Tokens[open].Place <= 2*maxQuote && !m.isValue(open) {
 				m.quotes = append(m.quotes, view.Span{Start: open, End: i})
 			}
 			open = -1
@@ -34,7 +51,7 @@ func (m *Match) findQuotes() {
 	}
 	introduced, addressed := false, false
 	for _, p := range m.Phrases {
-		if !p.Classes.meets(m.set.quoting.with(m.set.address)) {
+		if !p.Classes.meets(m.set.quoting.With(m.set.address)) {
 			continue
 		}
 		addressed = addressed || p.Classes.meets(m.set.address)

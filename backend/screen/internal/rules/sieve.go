@@ -13,7 +13,7 @@ type needsMet [maxNeeds]uint64
 
 // sieve finds the few rules whose classes are all in a sentence, without visiting the others.
 type sieve struct {
-	byClass [maxClasses][maxRules / 64]needsMet
+	byClass [MaxClasses][maxRules / 64]needsMet
 	// always covers the places past the end of each rule's needs.
 	always [maxRules / 64]needsMet
 }
@@ -33,7 +33,7 @@ func (s *sieve) add(rule int, needs []Classes) {
 
 // candidates yields the numbers of the rules that might match, in order.
 func (s *sieve) candidates(present Classes, yield func(rule int)) {
-	var buffer [maxClasses]uint8
+	var buffer [MaxClasses]uint8
 	classes := buffer[:0]
 	for class := range present.Each {
 		classes = append(classes, uint8(class))
