@@ -67,7 +67,7 @@ func TestHeldOutSplit(t *testing.T) {
 
 func TestDevelopmentSplit(t *testing.T) {
 	recall, falseAlarms := measure(t, split(t, "dev"), New(Options{}))
-	require.Greater(t, recall, 0.84)
+	require.Greater(t, recall, 0.9)
 	require.Less(t, falseAlarms, 0.02)
 }
 

@@ -34,13 +34,20 @@ func (f Feature) slot() uint32  { return uint32(f) >> (32 - slotBits) }
 func (f Feature) check() uint8  { return max(uint8(f>>3), 1) }
 func (f Feature) kind() Feature { return f & 7 }
 
+type pairable struct {
+	hash uint64
+	// phrase counts the phrases before its own, which ends before the token end.
+	phrase, end int
+}
+
 // Extractor lists the features of sentences, reusing its buffers.
 type Extractor struct {
 	// Length counts the last sentence's words and ideographs outside addresses.
 	Length   int
 	features []Feature
-	phrases  []rules.Phrase
-	seen     [slots / 64]uint64
+	// earlier holds the classes of the phrases so far, each ready to be paired with a later one.
+	earlier []pairable
+	seen    [slots / 64]uint64
 }
 
 func mix(h, next uint64) uint64 {
@@ -107,31 +114,33 @@ func (e *Extractor) characters(wordAndSpace []byte) {
 	}
 }
 
-func (e *Extractor) classes(w *view.Words, all []rules.Phrase) {
-	phrases := e.phrases[:0]
-	for _, p := range all {
-		if !p.InAddress && w.Tokens[p.First].Kind != view.Mark && w.Tokens[p.End-1].Kind != view.Mark {
-			phrases = append(phrases, p)
+func (e *Extractor) classes(w *view.Words, phrases []rules.Phrase) {
+	earlier, oldest, count := e.earlier[:0], 0, 0
+	for i := range phrases {
+		p := &phrases[i]
+		if p.InAddress || w.Tokens[p.First].Kind == view.Mark || w.Tokens[p.End-1].Kind == view.Mark {
+			continue
 		}
-	}
-	e.phrases = phrases
-	for i, p := range phrases {
+		for oldest < len(earlier) && earlier[oldest].phrase < count-classWindow {
+			oldest++
+		}
+		near := earlier[oldest:]
 		for n := range p.Classes.Each {
 			class := uint64(n)
 			e.add(mix(4<<32, class), classGram)
 			if p.Opens {
 				e.add(mix(6<<32, class), classGram)
 			}
-			for _, earlier := range phrases[max(i-classWindow, 0):i] {
-				if earlier.End > p.First {
-					continue
-				}
-				for other := range earlier.Classes.Each {
-					e.add(mix(mix(5, uint64(other)<<8), class<<16), pairGram)
+			for _, other := range near {
+				if other.end <= p.First {
+					e.add(mix(other.hash, class<<16), pairGram)
 				}
 			}
+			earlier = append(earlier, pairable{mix(5, class<<8), count, p.End})
 		}
+		count++
 	}
+	e.earlier = earlier
 }
 
 // concepts adds each concept and each pair, however far apart they stand: languages order them differently.
