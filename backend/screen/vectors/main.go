@@ -94,6 +94,9 @@ func readPieces(path string) ([]piece, error) {
 			pieces, taken[key] = append(pieces, piece{key, id}), true
 		}
 	}
+	if len(pieces) < sampled {
+		return nil, fmt.Errorf("%s has too few pieces; is it the encoder that assets/screen/README.md names?", path)
+	}
 	return pieces, nil
 }
 
