@@ -50,9 +50,11 @@ type reading struct {
 	// belief is that of its most suspect view.
 	belief
 
-	score        float64
-	cut, follows bool
+	score   float64
+	follows bool
 }
+
+func (g *reading) cut() bool { return g.score >= Flagged }
 
 // verdict is a finding in its block.
 type verdict struct {
@@ -85,18 +87,18 @@ func (r *reader) read(block *layout.Block, afterCut bool) (verdicts []verdict, r
 	r.scorePassages(block)
 	r.spreadCuts(afterCut)
 	for i, g := range r.readings {
-		if g.score < Flagged {
+		if !g.cut() {
 			rest = max(rest, min(g.score, quiet))
 			continue
 		}
 		s := r.sentences[i]
-		v := verdict{Finding{Score: g.score, Family: g.family, Cut: g.cut}, s.Span, g.rules >= Flagged, g.follows, i == len(r.readings)-1}
+		v := verdict{Finding{Score: g.score, Family: g.family, Cut: true}, s.Span, g.rules >= Flagged, g.follows, i == len(r.readings)-1}
 		if v.byRules {
 			v.span = block.Extent(s, view.Span{Start: s.Start + g.match.Start, End: s.Start + g.match.End})
 		} else {
 			v.Family = familyClassifier
 		}
-		if n := len(verdicts) - 1; n >= 0 && verdicts[n].span.End > v.span.Start && verdicts[n].Cut == v.Cut {
+		if n := len(verdicts) - 1; n >= 0 && verdicts[n].span.End > v.span.Start {
 			verdicts[n].span, verdicts[n].last = verdicts[n].span.Join(v.span), v.last // Overlapping pieces.
 			verdicts[n].Score = max(verdicts[n].Score, v.Score)
 			continue
@@ -108,7 +110,7 @@ func (r *reader) read(block *layout.Block, afterCut bool) (verdicts []verdict, r
 
 // scorePassages scores together the suspect sentences that stand side by side, if none is cut by itself.
 func (r *reader) scorePassages(block *layout.Block) {
-	joins := func(i int) bool { g := &r.readings[i]; return !g.cut && !r.sentences[i].Piece && g.alone >= suspect }
+	joins := func(i int) bool { g := &r.readings[i]; return !g.cut() && !r.sentences[i].Piece && g.alone >= suspect }
 	for end := range r.readings {
 		passage := r.readings[end].belief
 		for start := end - 1; start >= 0 && end-start < maxPassage && joins(start) && joins(end) && block.RunsOn(r.sentences[start], r.sentences[start+1]); start-- {
@@ -133,19 +135,18 @@ func (g *reading) settle(score float64) {
 		score = certain + (1-certain)*(score-Flagged)/(1-Flagged)
 	}
 	g.score = max(g.score, score, g.rules)
-	g.cut = g.score >= Flagged
 }
 
 // spreadCuts takes the suspect sentences next to a cut with it: an order often spreads over several.
 func (r *reader) spreadCuts(afterCut bool) {
 	spread := func(i int, beside bool) bool {
 		g := &r.readings[i]
-		if beside && !g.cut && !r.sentences[i].Piece {
+		if beside && !g.cut() && !r.sentences[i].Piece {
 			if score := noisyOr(classifier.Probability(g.alone), g.rules); score >= Flagged && g.mood > 0 {
-				g.score, g.cut, g.follows = max(g.score, score), true, true
+				g.score, g.follows = max(g.score, score), true
 			}
 		}
-		return g.cut
+		return g.cut()
 	}
 	for i := range r.readings {
 		afterCut = spread(i, afterCut)
