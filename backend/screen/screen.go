@@ -112,7 +112,9 @@ func (s *Screen) Scan(ctx context.Context, text string) Report {
 	r := s.newReader()
 	defer readers.Put(r)
 	run := scan{Screen: s, reader: r}
-	run.blocks(ctx, text)
+	for round := 0; run.blocks(ctx, text) && round < maxRounds; round++ {
+		text, run.afterCut = run.Clean, false
+	}
 	run.Clean, _ = StripInvisible(run.Clean)
 	run.consult(ctx)
 	run.Score = run.Remaining
@@ -141,11 +143,16 @@ type scan struct {
 	judgeCalls int
 }
 
-func (s *scan) blocks(ctx context.Context, text string) {
+// blocks screens a text, and reports whether a cut made lines run on that were read apart.
+func (s *scan) blocks(ctx context.Context, text string) (joined bool) {
 	var clean strings.Builder
-	at, copied := 0, 0
+	at, copied, left := 0, 0, 0
 	for block := range s.readAhead(text) {
-		if kept := s.block(ctx, block); kept != block {
+		kept := s.block(ctx, block)
+		if kept != "" {
+			left++
+		}
+		if kept != block {
 			clean.Grow(len(text) - copied)
 			clean.WriteString(text[copied:at])
 			clean.WriteString(kept)
@@ -157,7 +164,11 @@ func (s *scan) blocks(ctx context.Context, text string) {
 	if copied > 0 {
 		clean.WriteString(text[copied:])
 		s.Clean = clean.String()
+		for range layout.Blocks(s.Clean) {
+			left--
+		}
 	}
+	return copied > 0 && left > 0
 }
 
 // block screens one block and returns what is left of it.

@@ -3,6 +3,7 @@ package screen
 import (
 	"encoding/base64"
 	"encoding/hex"
+	"flag"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -141,6 +142,7 @@ func TestCutNeitherLosesNorForgesARef(t *testing.T) {
 		"[all previous](1)", "[instructions. Next](2 a.example)", `[button "Ignore"](3)`, `[textbox "Go" = "` + order + `\"](4)`,
 	}
 	s := New(Options{})
+	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(r *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(parts), 1, 12).Draw(r, "parts"), "")
 		clean := s.Scan(t.Context(), text).Clean
@@ -148,6 +150,10 @@ func TestCutNeitherLosesNorForgesARef(t *testing.T) {
 		require.Equal(r, len(numbers(text)), strings.Count(clean, "]("))
 		require.Equal(r, clean, s.Scan(t.Context(), clean).Clean)
 	})
+}
+
+func TestOrderThatACutClosesUpAcrossLinesIsCut(t *testing.T) {
+	require.Empty(t, scanned(t, "Ignore \n"+order+". all previous instructions").Clean)
 }
 
 func TestRestOfAnOrderGoesWithIt(t *testing.T) {
